@@ -59,8 +59,8 @@ func warnNearMiss(c comment, f *faults) {
 	if text == "" || !strings.Contains("bBhH", text[:1]) {
 		return // most prose ends here, at no cost
 	}
-	// The name ends at a colon or an equals sign or, with neither, at a space.
-	for _, separators := range [...]string{":=", " \t"} {
+	// The name ends at a colon or an equals sign or, failing that, at a space.
+	for _, separators := range [...]string{":=", ":= \t"} {
 		end := strings.IndexAny(text, separators)
 		if end < 0 || end > 2*len(hashAlso) {
 			continue

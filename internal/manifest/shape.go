@@ -76,7 +76,7 @@ func (s shape) numbers() string {
 	case s.even:
 		return "an even unsigned integer"
 	case s.min > 0:
-		return fmt.Sprintf("an integer of at least %v", s.min)
+		return fmt.Sprintf("an integer (at least %v)", s.min)
 	default:
 		return "an unsigned integer"
 	}
