@@ -56,7 +56,7 @@ func directives(comments []comment, f *faults) (system string, dirs []Dir) {
 // warnNearMiss warns if c, which is no directive, looks meant to be one.
 func warnNearMiss(c comment, f *faults) {
 	text := strings.TrimLeft(c.text, "# \t\u00a0")
-	if text == "" || !strings.Contains("bBhH", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "bBhH") {
 		return // most prose ends here, at no cost
 	}
 	// The name ends at a colon or an equals sign or, failing that, at a space.

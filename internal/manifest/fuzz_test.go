@@ -59,5 +59,5 @@ func FuzzParse(f *testing.F) {
 	} {
 		f.Add(head + "x = " + v)
 	}
-	f.Fuzz(func(t *testing.T, text string) { agreesWithLibrary(t, text) })
+	f.Fuzz(func(t *testing.T, text string) { _ = agreesWithLibrary(t, text) })
 }
