@@ -4,9 +4,11 @@
 package diag
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Severity says how much a Diagnostic matters. Its value is the word that
@@ -41,12 +43,12 @@ func (p Place) Errorf(format string, args ...any) Diagnostic {
 
 // Warnf makes a warning at p.
 func (p Place) Warnf(format string, args ...any) Diagnostic {
-	return p.Errorf(format, args...).As(Warning)
+	return p.Errorf(format, args...).WithSeverity(Warning)
 }
 
 // Notef makes a note at p.
 func (p Place) Notef(format string, args ...any) Diagnostic {
-	return p.Errorf(format, args...).As(Note)
+	return p.Errorf(format, args...).WithSeverity(Note)
 }
 
 // Errorf makes an error that belongs to no file.
@@ -75,11 +77,11 @@ func (d Diagnostic) Error() string {
 	if d.File == "" {
 		return d.Message
 	}
-	return d.Place.String() + ": " + d.Message
+	return fmt.Sprintf("%s: %s", d.Place, d.Message)
 }
 
-// As returns d with another severity.
-func (d Diagnostic) As(s Severity) Diagnostic {
+// WithSeverity returns d with another severity.
+func (d Diagnostic) WithSeverity(s Severity) Diagnostic {
 	d.Severity = s
 	return d
 }
@@ -130,4 +132,19 @@ func From(err error) List {
 		return List{d}
 	}
 	return List{Errorf("%v", err)}
+}
+
+// LineOf returns a line of a file, counted from 1, as a Diagnostic's Text: without
+// its line ending, and cut if it is too long to show.
+func LineOf(file []byte, line int) string {
+	const longest = 200
+	for text := range bytes.Lines(file) {
+		if line--; line == 0 {
+			if text = bytes.TrimRight(text, "\r\n"); len(text) > longest {
+				return strings.ToValidUTF8(string(text[:longest]), "") + "..."
+			}
+			return string(text)
+		}
+	}
+	return ""
 }
