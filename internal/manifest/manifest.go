@@ -65,7 +65,16 @@ func (m *Manifest) GPU() bool { return m.Has(CUDA) || m.Has(Metal) }
 // which are in line order. An error is what stops a build, and a warning is
 // anything else that meshd would refuse. The Manifest is nil exactly when there
 // is an error. Its Published may share memory with data.
-func Parse(file string, data []byte) (*Manifest, diag.List) {
+func Parse(file string, data []byte) (*Manifest, diag.List) { return load(file, data, false) }
+
+// Check is Parse for a manifest in a catalog, which meshd reads as it stands:
+// all that it would refuse is an error. The Manifest is nil where Parse's is.
+func Check(file string, data []byte) (*Manifest, diag.List) {
+	m, list := load(file, data, true)
+	return m, list.Strict()
+}
+
+func load(file string, data []byte, published bool) (*Manifest, diag.List) {
 	f := &faults{file: file}
 	if len(data) > MaxSize {
 		f.errorf(0, "a manifest is a few dozen lines: check that this is the right file",
@@ -90,7 +99,10 @@ func Parse(file string, data []byte) (*Manifest, diag.List) {
 	} else if len(body) != len(data) {
 		doc.outside = departure{1, "a byte-order mark"}
 	}
-	if m.Rewritten = doc.outside.line != 0; m.Rewritten {
+	if m.Rewritten = doc.outside.line != 0; m.Rewritten && published {
+		f.add(diag.Warning, doc.outside.line, "build the program again, which publishes its manifest rewritten",
+			"meshd cannot read %s", doc.outside.what)
+	} else if m.Rewritten {
 		f.add(diag.Note, doc.outside.line, "nothing needs doing; without it the file is published byte for byte",
 			"meshd cannot read %s, so the catalog gets this manifest rewritten", doc.outside.what)
 	}
