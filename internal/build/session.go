@@ -1,0 +1,87 @@
+package build
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/meshbuildprograms/mesh-build-programs/internal/atomicfile"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/cache"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/catalog"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/diag"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/digest"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/report"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/snapshot"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/toolchain"
+)
+
+// A Session is what one run of any target works with: its views of the
+// workspace, the tools and the catalog, the cache, and a scratch folder.
+type Session struct {
+	Options
+	Host    *toolchain.Host
+	Catalog *catalog.Catalog
+	Report  *report.Reporter
+}
+
+// Open starts a Session. It writes nothing.
+func Open(o Options, r *report.Reporter) *Session {
+	notify := func(d diag.Diagnostic) { r.Say(d) }
+	store := cache.Open(o.Cache, notify)
+	s := &Session{Options: o, Report: r, Catalog: &catalog.Catalog{Retire: store.Retire}, Host: &toolchain.Host{
+		Config: o.Tools, Cache: store, Notify: notify,
+		Scratch: &atomicfile.TempDir{Parent: o.TempDir, Prefix: "mesh-build-programs-"},
+	}}
+	s.look()
+	return s
+}
+
+// look starts new views, each with the index of digests that the last run left.
+func (s *Session) look() {
+	view := func(root string) *snapshot.View {
+		return snapshot.New(root, s.Host.Cache.Load(stateKey("index", root)))
+	}
+	s.Host.Sources, s.Host.Tools, s.Catalog.View = view(s.Root), view("/"), view(s.Out)
+}
+
+func (s *Session) views() []*snapshot.View {
+	return []*snapshot.View{s.Host.Sources, s.Host.Tools, s.Catalog.View}
+}
+
+// Close ends the Session, and leaves nothing behind outside the cache.
+func (s *Session) Close(ctx context.Context) {
+	defer s.Report.Phase("close")()
+	for _, view := range s.views() {
+		if index := view.Index(); index != nil {
+			s.Host.Cache.Save(stateKey("index", view.Root()), index)
+		}
+	}
+	s.Host.Scratch.Remove()
+	s.Host.Scratch.Sweep()
+	s.Host.Cache.Close(ctx)
+}
+
+// stateKey names what the cache remembers about a folder of this machine.
+func stateKey(what, dir string) cache.Key {
+	abs, _ := filepath.Abs(dir)
+	return cache.Key(digest.OfStrings(what, abs))
+}
+
+// strictly returns list as it counts under the Options.
+func (o Options) strictly(list diag.List) diag.List {
+	if o.Strict {
+		return list.Strict()
+	}
+	return list
+}
+
+// Say reports our own diagnostics, and returns whether one of them is an error.
+func (s *Session) Say(list ...diag.Diagnostic) (failed bool) {
+	counted := s.strictly(list)
+	s.Report.Say(counted...)
+	return counted.HasError()
+}
+
+// Waiting tells the user why nothing is happening.
+func (s *Session) Waiting() {
+	s.Report.Say(diag.Notef("waiting for another run to release its lock on the catalog %s", s.Out))
+}
