@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/meshbuildprograms/mesh-build-programs/internal/digest"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/snapshot"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/triple"
 )
 
@@ -102,11 +103,17 @@ func imports(file string) (names, search []string) {
 	return names, search
 }
 
-// identity hashes the content of parts, but not where they are installed.
+// identity hashes the content of parts, but not where they are or by how many names.
 func (h *Host) identity(parts []string) (digest.Sum, error) {
 	sums := make([]string, len(parts))
+	seen := map[snapshot.Stamp]bool{}
 	var group errgroup.Group
 	for i, part := range parts {
+		stamp, _ := h.Tools.Stat(part)
+		if seen[stamp] { // one file has many names: wasm-ld is ld.lld
+			continue
+		}
+		seen[stamp] = true
 		group.Go(func() error {
 			sum, err := h.Tools.Sum(part)
 			sums[i] = sum.String()
@@ -114,7 +121,7 @@ func (h *Host) identity(parts []string) (digest.Sum, error) {
 		})
 	}
 	err := group.Wait()
-	return digest.OfStrings(sums...), err
+	return digest.OfStrings(sorted(append(sums, ""))...), err
 }
 
 func isExecutable(path string) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -93,9 +94,9 @@ func noSources(pkg *workspace.Package) error {
 }
 
 func (l *LLVM) link(m *machine, r Request, objects []*Task) *Task {
-	ldflags := ldflagsOf(r)
+	ldflags, own := ldflagsOf(r), len(r.Closure.Packages[0].Sources())
 	stages := m.stages(r.Debug, ldflags)
-	var recipe []string
+	recipe := []string{strconv.Itoa(own)}
 	for _, s := range stages {
 		recipe = append(append(recipe, s.tool), s.args...)
 	}
@@ -111,11 +112,12 @@ func (l *LLVM) link(m *machine, r Request, objects []*Task) *Task {
 	}
 	what := "link " + r.Program + " for " + m.Target.String()
 	t.Run = func(ctx context.Context, job Job) (outcome Outcome, err error) {
-		outcome.Log, err = l.runStages(ctx, what, m, stages, job.Inputs, job)
-		if duplicateSymbol(err) {
-			if needed := l.needed(ctx, m, job, len(r.Closure.Packages[0].Sources())); needed != nil {
-				outcome.Log, err = l.runStages(ctx, what, m, stages, needed, job)
-			}
+		objects := job.Inputs
+		if m.Kind == workspace.PTX {
+			objects = neededBitcode(objects, own)
+		}
+		if outcome.Log, err = l.runStages(ctx, what, m, stages, objects, job); duplicateSymbol(err) {
+			outcome.Log, err = l.runStages(ctx, what, m, stages, l.neededByNM(ctx, m, job, own), job)
 		}
 		if err == nil && m.linksELF() {
 			outcome.Footprint, err = l.linkFootprint(job.Output+".d", ldflags, path.Dir(job.Dir))

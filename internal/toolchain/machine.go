@@ -52,7 +52,8 @@ func (l *LLVM) machine(ctx context.Context, t Target) (*machine, error) {
 			"--cuda-path=/dev/null", // a CUDA installation would change the output, or cause a warning
 			"-Xclang", "-fdenormal-fp-math-f32=preserve-sign,preserve-sign",
 		})
-		m.last = []string{"-emit-llvm"}
+		// The link optimises, once, and only what is used.
+		m.last = []string{"-emit-llvm", "-Xclang", "-disable-llvm-passes"}
 	case workspace.Wasm:
 		// The features are pinned, because each new clang turns more of them on.
 		m.driver = []string{"--no-default-config", "-target", "wasm32-unknown-unknown"}

@@ -7,58 +7,45 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/meshbuildprograms/mesh-build-programs/internal/diag"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/workspace"
 )
 
-// A link takes every object of the closure, and drops unused code afterwards. But
-// two libraries may define one name in sources that the program never needs, and
-// that must not fail it. So after a clash, and only then, we work out which
-// objects are needed and link those alone.
+// A program needs few of its closure's objects. Leaving the others out makes a
+// PTX link much quicker. The other links are quick anyway, and take every object
+// unless two of them define one name: in sources that the program never needs,
+// that must not fail it.
 
-func duplicateSymbol(err error) bool {
-	fault, _ := errors.AsType[diag.Diagnostic](err)
-	return strings.Contains(fault.Output, "duplicate symbol") || strings.Contains(fault.Output, "multiply defined")
+// symbols are the names that one object shares with others.
+type symbols struct {
+	uses, weak, strong []string
+	root               bool // needed whether or not anything refers to it
 }
 
-// needed returns the objects that the program's own, the first so many, and
-// those with exports refer to, directly or not. It returns nil if it cannot tell.
-func (l *LLVM) needed(ctx context.Context, m *machine, job Job, own int) []string {
-	nm := filepath.Join(filepath.Dir(l.tools[llvmLink]), strings.Replace(filepath.Base(l.tools[llvmLink]), llvmLink, "llvm-nm", 1))
-	objects, err := fitted(job.Dir, job.Inputs)
-	if err != nil {
-		return nil
-	}
-	out, err := l.host.run(ctx, command{args: append([]string{nm, "--extern-only", "--print-file-name", "--portability"}, objects...)})
-	if err != nil {
-		return nil
-	}
-	uses, strong, weak := map[string][]string{}, map[string][]string{}, map[string][]string{}
-	for line := range strings.Lines(out) {
-		object, rest, _ := strings.Cut(line, ".o: ")
-		switch object, words := object+".o", strings.Fields(rest); {
-		case len(words) < 2:
-		case strings.Contains("Uwv", words[1]):
-			uses[object] = append(uses[object], words[0])
-		case strings.Contains("WV", words[1]):
-			weak[words[0]], uses[object] = append(weak[words[0]], object), append(uses[object], words[0])
-		default:
-			strong[words[0]] = append(strong[words[0]], object)
+// needed returns the objects that hold an entry point or are roots, and those
+// that they refer to, directly or not. The first so many are the program's own.
+func needed(objects []string, tables []symbols, own int) []string {
+	strong, weak := map[string][]int{}, map[string][]int{}
+	for i, table := range tables {
+		for _, name := range table.strong {
+			strong[name] = append(strong[name], i)
+		}
+		for _, name := range table.weak {
+			weak[name] = append(weak[name], i)
 		}
 	}
-	taken := map[string]bool{}
+	taken := make([]bool, len(objects))
 	wanted := append([]string{"main", "_main"}, ptxExports...)
-	take := func(object string) {
-		if !taken[object] {
-			taken[object], wanted = true, append(wanted, uses[object]...)
+	take := func(i int) {
+		if !taken[i] { // its weak names may be overridden elsewhere
+			taken[i], wanted = true, append(append(wanted, tables[i].uses...), tables[i].weak...)
 		}
 	}
-	for i, object := range job.Inputs {
-		if i < own || m.Kind == workspace.Wasm && hasExports(object) {
-			take(object)
+	for i, table := range tables {
+		if i < own || table.root {
+			take(i)
 		}
 	}
 	for ; len(wanted) > 0; wanted = wanted[1:] {
@@ -67,11 +54,70 @@ func (l *LLVM) needed(ctx context.Context, m *machine, job Job, own int) []strin
 		if definers == nil {
 			definers = weak[wanted[0]]
 		}
-		for _, object := range definers {
-			take(object)
+		for _, i := range definers {
+			take(i)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(job.Inputs), func(object string) bool { return !taken[object] })
+	var kept []string
+	for i, object := range objects {
+		if taken[i] {
+			kept = append(kept, object)
+		}
+	}
+	if kept == nil {
+		return objects // the check will say what is missing
+	}
+	return kept
+}
+
+// neededBitcode returns all the objects if it cannot tell which are needed.
+func neededBitcode(objects []string, own int) []string {
+	tables := make([]symbols, len(objects))
+	for i, object := range objects {
+		bitcode, _ := os.ReadFile(object)
+		var ok bool
+		if tables[i], ok = bitcodeSymbols(bitcode); !ok {
+			return objects
+		}
+	}
+	return needed(objects, tables, own)
+}
+
+func duplicateSymbol(err error) bool {
+	fault, _ := errors.AsType[diag.Diagnostic](err)
+	return strings.Contains(fault.Output, "duplicate symbol") || strings.Contains(fault.Output, "multiply defined")
+}
+
+// neededByNM asks llvm-nm, which reads objects of any kind. It too returns them
+// all if it cannot tell.
+func (l *LLVM) neededByNM(ctx context.Context, m *machine, job Job, own int) []string {
+	dir, name := filepath.Split(l.tools[llvmLink])
+	objects, err := fitted(job.Dir, job.Inputs)
+	if err != nil {
+		return job.Inputs
+	}
+	args := []string{dir + strings.Replace(name, llvmLink, "llvm-nm", 1), "--extern-only", "--print-file-name", "--portability"}
+	out, err := l.host.run(ctx, command{args: append(args, objects...)})
+	if err != nil {
+		return job.Inputs
+	}
+	tables, byObject := make([]symbols, len(job.Inputs)), map[string]*symbols{}
+	for i, object := range job.Inputs {
+		tables[i].root, byObject[object] = m.Kind == workspace.Wasm && hasExports(object), &tables[i]
+	}
+	for line := range strings.Lines(out) {
+		object, rest, _ := strings.Cut(line, ".o: ")
+		switch s, words := byObject[object+".o"], strings.Fields(rest); {
+		case s == nil || len(words) < 2:
+		case strings.Contains("Uwv", words[1]):
+			s.uses = append(s.uses, words[0])
+		case strings.Contains("WVC", words[1]):
+			s.weak = append(s.weak, words[0])
+		default:
+			s.strong = append(s.strong, words[0])
+		}
+	}
+	return needed(job.Inputs, tables, own)
 }
 
 // hasExports reports whether a wasm object has an export section, as export_name gives it.
