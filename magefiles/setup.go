@@ -95,7 +95,7 @@ func installLLVM(ctx context.Context) error {
 // cross sysroot. Debian starts nginx on port 80 when it installs it.
 func (SETUP) Tools(ctx context.Context) error {
 	other := map[string]string{"amd64": "arm64", "arm64": "amd64"}[runtime.GOARCH]
-	packages := []string{"git", "gcc", "libc6-dev", "clangd-19", "ninja-build", "nginx", "ccache", "distcc", "qemu-user", "crossbuild-essential-" + other}
+	packages := []string{"git", "procps", "gcc", "libc6-dev", "clangd-19", "ninja-build", "nginx", "ccache", "distcc", "qemu-user", "crossbuild-essential-" + other}
 	for _, version := range llvmVersions {
 		packages = append(packages, llvmPackages(version)...)
 	}

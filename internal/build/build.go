@@ -49,7 +49,7 @@ type builder struct {
 	*Session
 	goal      Goal
 	workspace *workspace.Workspace
-	whole     bool // the scan found no error
+	whole     bool // scanning and planning found no error
 	hasher    *sourcehash.Hasher
 	toolchain func() (toolchain.Toolchain, error) // chosen on first use: some builds need none
 	runner    *runner
@@ -68,8 +68,7 @@ func (s *Session) build(ctx context.Context, goal Goal) *builder {
 		return b
 	}
 	defer unlock()
-	b.workspace, b.whole = ws, ws.Whole()
-	b.hasher, b.runner = sourcehash.New(s.Host.Sources), newRunner(s, b.transcript)
+	b.workspace, b.hasher, b.runner = ws, sourcehash.New(s.Host.Sources), newRunner(s, b.transcript)
 	b.toolchain = sync.OnceValues(func() (toolchain.Toolchain, error) {
 		tc, _, err := s.Host.Choose(ctx)
 		return tc, err
@@ -83,6 +82,13 @@ func (s *Session) build(ctx context.Context, goal Goal) *builder {
 			jobs, steps = append(jobs, j), append(steps, j.step)
 		}
 	}
+	// A fault is told once. These come last, since a plan that met one knows the chain to it.
+	for _, fault := range ws.Faults {
+		if fault.Severity != diag.Note || len(goal.Names) == 0 {
+			b.say(fault)
+		}
+	}
+	b.whole = ws.Whole() && !s.Report.Failed()
 	endPlan()
 	b.runner.run(ctx, s.Jobs, steps...)
 	b.runner.saveHistory(b.full(goal))
@@ -111,7 +117,7 @@ func (s *Session) scanLocked(ctx context.Context) (ws *workspace.Workspace, unlo
 	waited := false
 	unlock, err = s.Catalog.Lock(ctx, func() {
 		waited = true
-		s.Waiting()
+		s.Report.Say(diag.Notef("waiting for another run to release its lock on the catalog %s", s.Out))
 	})
 	if err == nil && waited {
 		s.look()
@@ -132,11 +138,6 @@ func (s *Session) scan() (*workspace.Workspace, error) {
 
 // choose returns the programs that the Goal asks for, by name.
 func (b *builder) choose() []*workspace.Program {
-	for _, fault := range b.workspace.Faults {
-		if fault.Severity != diag.Note || len(b.goal.Names) == 0 {
-			b.say(fault)
-		}
-	}
 	named, faults := b.workspace.Select(b.goal.Names)
 	b.say(faults...)
 	return slices.DeleteFunc(named, func(p *workspace.Program) bool {

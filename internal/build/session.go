@@ -80,8 +80,3 @@ func (s *Session) Say(list ...diag.Diagnostic) (failed bool) {
 	s.Report.Say(counted...)
 	return counted.HasError()
 }
-
-// Waiting tells the user why nothing is happening.
-func (s *Session) Waiting() {
-	s.Report.Say(diag.Notef("waiting for another run to release its lock on the catalog %s", s.Out))
-}

@@ -83,19 +83,13 @@ func (c *Catalog) Names() (names []string, err error) {
 	return names, nil
 }
 
-// Hold keeps writers out of the catalog until release, and writes nothing itself.
-// It calls waiting if it must wait.
-func (c *Catalog) Hold(ctx context.Context, waiting func()) (release func(), err error) {
-	return atomicfile.Lock(ctx, c.View.Root(), waiting)
-}
-
 // Lock makes the catalog if need be, makes the caller its only writer until
 // unlock, and clears what a killed run left. It calls waiting if it must wait.
 func (c *Catalog) Lock(ctx context.Context, waiting func()) (unlock func(), err error) {
 	if err := c.Disk.Mkdir(c.View.Root()); err != nil {
 		return nil, fmt.Errorf("cannot make the catalog: %w", err)
 	}
-	release, err := c.Hold(ctx, waiting)
+	release, err := atomicfile.Lock(ctx, c.View.Root(), waiting)
 	if err != nil {
 		return nil, err
 	}

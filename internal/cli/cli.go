@@ -57,7 +57,11 @@ func Main(ctx context.Context, defaultRoot string, args []string) int {
 		return Failed
 	}
 
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, signals...)
 	defer stop()
 	line.target.run(ctx, run)
 	if ctx.Err() != nil && line.target.name != watchTarget {

@@ -13,6 +13,7 @@ import (
 	"github.com/meshbuildprograms/mesh-build-programs/internal/cache"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/catalog"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/diag"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/digest"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/report"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/snapshot"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/toolchain"
@@ -30,13 +31,14 @@ type checker struct {
 	checked   int
 	refused   []string
 	assembled int
-	skipped   []string // why ptxas left images out
+	passed    map[digest.Sum]bool // by ptxas
+	skipped   []string            // why ptxas left images out
 }
 
 // Check judges the catalog's entries: all, or those named. A name may also be
 // the path of a .ptx or .wasm file.
 func Check(ctx context.Context, s *build.Session, names []string) {
-	c := &checker{Session: s, programs: map[string]*workspace.Program{}, expected: map[string]bool{}}
+	c := &checker{Session: s, programs: map[string]*workspace.Program{}, expected: map[string]bool{}, passed: map[digest.Sum]bool{}}
 	var entries []string
 	for _, name := range names {
 		if strings.HasSuffix(name, ".ptx") || strings.HasSuffix(name, ".wasm") {
@@ -78,13 +80,17 @@ func (c *checker) checkPTX(ctx context.Context, file string, image []byte, verdi
 	if faults := verify.PTX(file, image, c.Arch); faults != nil {
 		return verify.Tell(faults, verify.Sources{})
 	}
-	switch err := c.Host.Assemble(ctx, file, c.Arch); {
+	var err error
+	if sum := digest.Of(image); !c.passed[sum] { // a variant's image is its parent's
+		err = c.Host.Assemble(ctx, file, c.Arch)
+		c.passed[sum] = err == nil
+	}
+	switch {
 	case errors.Is(err, toolchain.ErrNotAssembled):
 		c.skipped = append(c.skipped, err.Error())
 	case err != nil:
 		return diag.From(err)
 	default:
-		c.assembled++
 		verdict.Assembled = true
 	}
 	return nil
@@ -94,7 +100,9 @@ func (c *checker) conclude(ctx context.Context, verdict report.Checked, faults d
 	if ctx.Err() != nil {
 		return
 	}
-	c.checked++
+	if c.checked++; verdict.Assembled {
+		c.assembled++
+	}
 	if verdict.OK = !c.Say(faults...); !verdict.OK {
 		c.refused = append(c.refused, verdict.Name)
 	}
@@ -102,11 +110,6 @@ func (c *checker) conclude(ctx context.Context, verdict report.Checked, faults d
 }
 
 func (c *checker) checkEntries(ctx context.Context, names []string) {
-	// A build under way could show us two versions of an entry. A catalog that
-	// cannot be locked, or is not there, is checked all the same.
-	if release, err := c.Catalog.Hold(ctx, c.Waiting); err == nil {
-		defer release()
-	}
 	c.readWorkspace()
 	present, err := c.Catalog.Names()
 	if err != nil {
@@ -125,8 +128,7 @@ func (c *checker) checkEntries(ctx context.Context, names []string) {
 		verdict := report.Checked{Name: name, Path: c.Catalog.Path(name)}
 		switch {
 		case slices.Contains(present, name):
-			entry := c.Catalog.Entry(name)
-			faults := append(c.checkEntry(ctx, entry, &verdict), c.checkFreshness(entry)...)
+			faults := c.checkSteadily(ctx, name, &verdict)
 			c.conclude(ctx, verdict, faults)
 		case c.programs[name] != nil:
 			c.conclude(ctx, verdict, diag.List{diag.Place{File: verdict.Path}.Errorf("the entry is missing, although the workspace defines it").WithFix("build %s", name)})
@@ -134,6 +136,19 @@ func (c *checker) checkEntries(ctx context.Context, names []string) {
 			c.Say(diag.Errorf("the catalog %s has no entry named %q%s", c.Out, name, diag.DidYouMean(name, known)))
 		}
 	}
+}
+
+// checkSteadily takes no lock, so a build may replace the entry between two reads
+// of its files. Faults count only if it stayed as it was.
+func (c *checker) checkSteadily(ctx context.Context, name string, verdict *report.Checked) (faults diag.List) {
+	for range 5 {
+		now := catalog.Catalog{View: snapshot.New(c.Out, nil)}
+		entry := now.Entry(name)
+		if faults = append(c.checkEntry(ctx, entry, verdict), c.checkFreshness(entry)...); faults == nil || !now.View.Changed() {
+			break
+		}
+	}
+	return faults
 }
 
 // readWorkspace reports what stops a build, but not the warnings on manifests:

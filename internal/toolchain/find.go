@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/meshbuildprograms/mesh-build-programs/internal/cache"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/diag"
@@ -173,6 +174,11 @@ func (h *Host) inspect(ctx context.Context, c candidate) (*LLVM, error) {
 // profile asks clang for its version, and for where it really is: a wrapper
 // script may find it in ways that we cannot read.
 func (h *Host) profile(ctx context.Context, clangPath string, tools []string) (p profile, err error) {
+	// Hashing the compiler takes longer than asking it, so that starts first.
+	var hashing sync.WaitGroup
+	defer hashing.Wait()
+	known := slices.Clone(tools)
+	hashing.Go(func() { _, _ = h.identity(h.parts(known...)) })
 	out, err := h.run(ctx, command{what: "ask its version", args: []string{clangPath, "--version"}})
 	if err != nil {
 		return p, err

@@ -24,7 +24,7 @@ func ptxFix(f ptx.Fault) string {
 	case ptx.ABI:
 		return "define the 32-bit global MESH_RT_ABI as 6, as MESH_PROGRAM does"
 	case ptx.Export:
-		return "make it static, or drop its __attribute__((used))"
+		return "drop .visible from the inline assembly that declares it, or __attribute__((retain)) from its C"
 	case ptx.Extern:
 		return "define it, or depend on the package that does; there is no C library on the GPU, so put host code under #if !defined(__NVPTX__)"
 	}
