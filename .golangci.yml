@@ -5,7 +5,6 @@ linters:
     - bodyclose
     - errorlint
     - gocritic
-    - misspell
     - nolintlint
     - revive
     - unconvert

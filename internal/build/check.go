@@ -24,22 +24,17 @@ func (b *builder) checkTask(p *workspace.Program, slot catalog.Image, r toolchai
 		return nil, fmt.Errorf("cannot read this program's own file: %w", err)
 	}
 	description := cache.Description{cache.Content("the checker", checker), cache.Setting("the kind of image", string(slot))}
-	file := slot.File(p.Name)
-	judge := func(_ context.Context, image []byte) []verify.Fault {
-		return verify.Native(file, image, r.Target.Triple)
-	}
+	judges := wasmJudges(p.Entries()...)
 	switch slot {
 	case catalog.PTX:
 		description = append(description, cache.Setting("MESH_PTX_ARCH", b.Arch))
-		judge = func(_ context.Context, image []byte) []verify.Fault { return verify.PTX(file, image, b.Arch) }
 	case catalog.Wasm:
-		judges := wasmJudges(p.Entries()...)
 		for _, j := range judges {
 			description = append(description, cache.Setting("the limits in "+j.File, fmt.Sprintf("%+v", j.Limits)))
 		}
-		judge = func(ctx context.Context, image []byte) []verify.Fault {
-			return verify.Wasm(ctx, file, image, judges...)
-		}
+	}
+	judge := func(ctx context.Context, image []byte) []verify.Fault {
+		return verify.Image(ctx, slot, slot.File(p.Name), image, b.Arch, judges...)
 	}
 	return &toolchain.Task{
 		Name: fmt.Sprintf("check %s %s", r.Target, p.Name), Cost: time.Millisecond,

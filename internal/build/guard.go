@@ -53,8 +53,8 @@ func resolve(file string) string {
 		here, _ := os.Getwd()
 		file = here + "/" + file
 	}
-	if real, err := filepath.EvalSymlinks(file); err == nil {
-		return real
+	if resolved, err := filepath.EvalSymlinks(file); err == nil {
+		return resolved
 	}
 	dir, name := filepath.Split(strings.TrimRight(file, "/"))
 	return filepath.Join(resolve(dir), name)

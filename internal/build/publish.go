@@ -6,11 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/meshbuildprograms/mesh-build-programs/internal/cache"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/catalog"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/diag"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/report"
-	"github.com/meshbuildprograms/mesh-build-programs/internal/verify"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/workspace"
 )
 
@@ -30,23 +28,28 @@ func (b *builder) publish(ctx context.Context, j *job) error {
 	for _, i := range j.images {
 		images[i.Image] = catalog.File{Record: catalog.Record{Sum: i.link.result.sum, Origin: i.origin}, Data: i.link.result.bytes}
 	}
-	faults := b.keepOthers(j, images)
+	faults := b.keepOthers(ctx, j, images)
 	var updates []catalog.Update
 	var removals diag.List
 	for _, e := range j.Entries() {
 		u, notes := b.update(j, e, images)
-		faults, removals = append(faults, b.vet(ctx, j, e, u)...), append(removals, notes...)
-		updates = append(updates, u)
+		if r := u.Entry.Receipt; r != nil && r.Workspace != u.Workspace {
+			faults = append(faults, diag.Warnf("%s was published by the workspace %q, and %q is taking it over", b.Catalog.Path(e.Name), r.Workspace, u.Workspace).
+				WithFix("if both are in use, rename the program, or give each its own MESH_PROGRAMS_OUT"))
+		}
+		if !j.makes(catalog.Wasm) && u.Visible() {
+			faults = append(faults, b.rejudge(ctx, j, e, images)...)
+		}
+		updates, removals = append(updates, u), append(removals, notes...)
 	}
 	if b.say(faults...) {
 		return errReported
 	}
 	changed, err := b.apply("publish", updates...)
 	if err == nil {
-		b.say(removals...)
-	}
-	if err == nil && (!changed || !b.DryRun) {
-		j.results, err = b.results(j)
+		if b.say(removals...); !changed || !b.DryRun {
+			j.results, err = b.results(j)
+		}
 	}
 	b.fail(ctx, err)
 	return err
@@ -61,49 +64,17 @@ func (b *builder) apply(verb string, updates ...catalog.Update) (changed bool, e
 		}
 	}
 	for _, u := range updates {
-		if b.transcript.add(func(t *transcript) { t.wrote = true }); !u.Visible() {
+		b.transcript.add(func(t *transcript) { t.wrote = true })
+		if !u.Visible() {
 			continue
 		}
 		changed = true
-		if b.transcript.add(func(t *transcript) { t.Published++ }); b.DryRun {
+		b.transcript.add(func(t *transcript) { t.Published++ })
+		if b.DryRun {
 			b.Report.Would(report.Step{Name: verb + " " + u.Entry.Name})
 		}
 	}
 	return changed, nil
-}
-
-// keepOthers adds the images that this build leaves out and the program's entry
-// holds, since its variants get those too. It warns of any that are out of date.
-func (b *builder) keepOthers(j *job, images map[catalog.Image]catalog.File) (warnings diag.List) {
-	entry := b.Catalog.Entry(j.Name)
-	for _, slot := range catalog.Images() {
-		name := slot.File(j.Name)
-		if _, made := images[slot]; made || !j.Has(b.Target(slot).Kind) || !entry.Stat(name).IsRegular() || slot.Native() && j.outdates(entry) {
-			continue
-		}
-		record, _ := entry.Record(b.workspace.Name, name)
-		if record.Sum != entry.Sum(name) {
-			record = catalog.Record{Sum: entry.Sum(name)} // not the image that we built
-		}
-		images[slot] = catalog.File{Record: record, Data: func() ([]byte, error) { return entry.Read(name, cache.MaxResult) }}
-		b.planning.Lock()
-		if Stale(b.workspace, j.Program, b.Target(slot).Kind, record) {
-			warnings = append(warnings, diag.Warnf("%s is stale: it is older than its sources, and this run leaves it as it is", b.Catalog.Path(j.Name, name)).
-				WithFix("build %s again with that image", j.Name))
-		}
-		b.planning.Unlock()
-	}
-	return warnings
-}
-
-// Stale reports whether the files of an image's closure have changed since its
-// Record was written. An image that we did not build is never stale.
-func Stale(ws *workspace.Workspace, p *workspace.Program, kind workspace.Kind, r catalog.Record) bool {
-	if r.Origin == (catalog.Origin{}) {
-		return false
-	}
-	closure, err := ws.Closure(p, kind)
-	return err != nil || closure.Sources != r.Sources
 }
 
 func (j *job) hashFile() catalog.File {
@@ -149,24 +120,6 @@ func (b *builder) update(j *job, e workspace.Entry, images map[catalog.Image]cat
 		}
 	}
 	return u, notes
-}
-
-// vet returns what stands against an update. A wasm image that this build did not
-// make has been judged for the old manifests at best.
-func (b *builder) vet(ctx context.Context, j *job, e workspace.Entry, u catalog.Update) (faults diag.List) {
-	if r := u.Entry.Receipt; r != nil && r.Workspace != u.Workspace {
-		faults = append(faults, diag.Warnf("%s was published by the workspace %q, and %q is taking it over", b.Catalog.Path(e.Name), r.Workspace, u.Workspace).
-			WithFix("if both are in use, rename the program, or give each its own MESH_PROGRAMS_OUT"))
-	}
-	if !e.Has(workspace.Wasm) || j.makes(catalog.Wasm) || !u.Visible() {
-		return faults
-	}
-	file := catalog.Wasm.File(j.Name)
-	if image, err := b.Catalog.Entry(j.Name).Read(file, cache.MaxResult); err == nil {
-		found := verify.Wasm(ctx, b.Catalog.Path(j.Name, file), image, wasmJudges(e)...)
-		faults = append(faults, verify.Tell(slices.DeleteFunc(found, func(f verify.Fault) bool { return !f.OfManifest }), verify.Sources{})...)
-	}
-	return faults
 }
 
 func (b *builder) results(j *job) (results []report.Result, err error) {

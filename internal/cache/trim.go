@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/meshbuildprograms/mesh-build-programs/internal/atomicfile"
+	"github.com/meshbuildprograms/mesh-build-programs/internal/diag"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 // To count a large cache takes longer than a small build, so a ledger holds the
 // last count plus all that has been written since. Errors only delay a trim.
 func (l *local) trim(ctx context.Context) {
-	unlock, err := atomicfile.Lock(ctx, l.dir, func() {})
+	unlock, err := atomicfile.Lock(ctx, l.dir, func() { l.warn(diag.Notef("waiting for another run to trim the cache")) })
 	if err != nil {
 		return
 	}

@@ -2,28 +2,20 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
-	"golang.org/x/term"
-
 	"github.com/meshbuildprograms/mesh-build-programs/internal/build"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/cache"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/diag"
-	"github.com/meshbuildprograms/mesh-build-programs/internal/report"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/toolchain"
-	"github.com/meshbuildprograms/mesh-build-programs/internal/triple"
 )
 
 // An environment reads variables, and collects all that is wrong with them. An
@@ -113,76 +105,4 @@ func privateDir(dir string) string {
 		return dir
 	}
 	return ""
-}
-
-func (e *environment) output(line commandLine, root string) report.Config {
-	c := report.Config{Stdout: os.Stdout, Stderr: os.Stderr, JSON: e.on("MESH_JSON", line.json), Trace: os.Getenv("MESH_TRACE")}
-	capable := func(f *os.File) bool { return os.Getenv("TERM") != "dumb" && term.IsTerminal(int(f.Fd())) }
-	if capable(os.Stderr) {
-		columns, _, _ := term.GetSize(int(os.Stderr.Fd()))
-		c.Columns = cmp.Or(max(columns, 0), 80)
-	}
-	if os.Getenv("NO_COLOR") == "" {
-		c.ColourOut, c.ColourErr = capable(os.Stdout), capable(os.Stderr)
-	}
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		repository, _ := filepath.Abs(os.Getenv("GITHUB_WORKSPACE"))
-		c.Annotate = func(file string) string { return inRepository(repository, root, file) }
-	}
-	return c
-}
-
-// inRepository returns the path of a file that a diagnostic names: a source,
-// relative to the workspace's root, or else a file of the catalog.
-func inRepository(repository, root, file string) string {
-	if _, err := os.Lstat(filepath.Join(root, file)); err == nil && !filepath.IsAbs(file) {
-		file = filepath.Join(root, file)
-	}
-	abs, _ := filepath.Abs(file)
-	if rel, err := filepath.Rel(repository, abs); err == nil && filepath.IsLocal(rel) {
-		return rel
-	}
-	return abs
-}
-
-func parseArch(text string) (string, error) {
-	if !regexp.MustCompile(`^sm_[0-9]{2,3}[af]?$`).MatchString(text) {
-		return "", errors.New("want sm_NN, such as sm_86, sm_90a or sm_121")
-	}
-	return text, nil
-}
-
-func parseChoice(text string) (toolchain.Choice, error) {
-	if c := toolchain.Choice(text); c == toolchain.Auto || c == toolchain.ChooseLLVM || c == toolchain.ChooseSexc {
-		return c, nil
-	}
-	return "", errors.New("want llvm, sexc or auto")
-}
-
-// parseTriples returns the listed triples and this machine's.
-func parseTriples(text string) ([]string, error) {
-	listed := []string{triple.Host()}
-	for _, t := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
-		if listed = append(listed, t); !slices.Contains(triple.All, t) {
-			return nil, fmt.Errorf("%s is not one of %s%s", t, strings.Join(triple.All, ", "), diag.DidYouMean(t, triple.All))
-		}
-	}
-	slices.Sort(listed)
-	return slices.Compact(listed), nil
-}
-
-// parseSize reads "500M", "1.5G", "2GiB" or a number of bytes. Units are powers of 1024.
-func parseSize(text string) (int64, error) {
-	number, unit := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(text), "B"), "I"), 1.0
-	for i, letter := range []string{"K", "M", "G", "T"} {
-		if rest, ok := strings.CutSuffix(number, letter); ok {
-			number, unit = rest, math.Pow(1024, float64(i+1))
-			break
-		}
-	}
-	n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if n *= unit; err != nil || math.IsNaN(n) || n < 0 || n >= math.MaxInt64 {
-		return 0, errors.New("want a size, such as 500M or 2G")
-	}
-	return int64(n), nil
 }

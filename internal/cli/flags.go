@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -46,14 +45,6 @@ func (c *commandLine) flags(targetName *string) *flag.FlagSet {
 	toggle("json", &c.json, "print JSON lines (MESH_JSON)")
 	set.BoolVar(&c.version, "version", false, "print the version")
 	return set
-}
-
-func parseJobs(text string) (int, error) {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 {
-		return 0, errors.New("want a whole number of at least 1")
-	}
-	return n, nil
 }
 
 // parse takes flags before, between and after names, up to a "--".

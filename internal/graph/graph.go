@@ -53,7 +53,7 @@ func Run(ctx context.Context, jobs int, goals ...*Step) {
 	fns := make([]any, len(steps))
 	for i, s := range steps {
 		s.fn.run = func(ctx context.Context) {
-			s.err = s.run(ctx, queue, tries)
+			s.err = s.run(ctx, tries)
 			queue.finish(s)
 		}
 		fns[i] = s.fn
@@ -64,7 +64,7 @@ func Run(ctx context.Context, jobs int, goals ...*Step) {
 	}
 }
 
-func (s *Step) run(ctx context.Context, queue *queue, tries chan struct{}) error {
+func (s *Step) run(ctx context.Context, tries chan struct{}) error {
 	// Every step has been started already, so waiting for one at a time loses
 	// nothing, and saves a goroutine for each edge.
 	for _, dep := range s.Deps {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,18 +67,15 @@ func (c *checker) checkFile(ctx context.Context, file string) {
 	verdict := report.Checked{Name: file, Path: file}
 	image, err := snapshot.ReadFile(file, cache.MaxResult)
 	faults := diag.From(err)
-	switch {
-	case err != nil:
-	case strings.HasSuffix(file, ".ptx"):
-		faults = c.checkPTX(ctx, file, image, &verdict)
-	default:
-		faults = verify.Tell(verify.Wasm(ctx, file, image, verify.Judge{}), verify.Sources{})
+	if err == nil {
+		faults = c.checkImage(ctx, catalog.Image(filepath.Ext(file)[1:]), file, image, verify.Judge{}, &verdict)
 	}
 	c.conclude(ctx, verdict, faults)
 }
 
-func (c *checker) checkPTX(ctx context.Context, file string, image []byte, verdict *report.Checked) diag.List {
-	if faults := verify.PTX(file, image, c.Arch); faults != nil {
+// checkImage also has ptxas assemble a PTX image that we find no fault in.
+func (c *checker) checkImage(ctx context.Context, kind catalog.Image, file string, image []byte, judge verify.Judge, verdict *report.Checked) diag.List {
+	if faults := verify.Image(ctx, kind, file, image, c.Arch, judge); faults != nil || kind != catalog.PTX {
 		return verify.Tell(faults, verify.Sources{})
 	}
 	var err error

@@ -14,7 +14,6 @@ import (
 	"github.com/meshbuildprograms/mesh-build-programs/internal/report"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/snapshot"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/verify"
-	"github.com/meshbuildprograms/mesh-build-programs/internal/wasm"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/workspace"
 )
 
@@ -25,7 +24,10 @@ func (c *checker) checkEntry(ctx context.Context, entry catalog.Entry, verdict *
 	if e.Manifest != nil {
 		required, _ = c.Writes(e)
 	}
-	needsHash := e.Has(workspace.Executable)
+	needsHash, judge := e.Has(workspace.Executable), verify.Lenient
+	if e.Has(workspace.Wasm) {
+		judge = verify.JudgeOf(e.File, e.Manifest)
+	}
 	for _, slot := range catalog.Images() {
 		file := slot.File(entry.Name)
 		at := diag.Place{File: c.Catalog.Path(entry.Name, file)}
@@ -36,25 +38,13 @@ func (c *checker) checkEntry(ctx context.Context, entry catalog.Entry, verdict *
 			}
 			continue
 		}
-		image, err := entry.Read(file, cache.MaxResult)
-		switch {
-		case err != nil:
+		if image, err := entry.Read(file, cache.MaxResult); err != nil {
 			faults = append(faults, unreadable(at, err))
-		case slot == catalog.PTX:
-			faults = append(faults, c.checkPTX(ctx, at.File, image, verdict)...)
-		case slot == catalog.Wasm:
-			// A variant has its parent's images, and sets no limits on those it does not list.
-			judge := verify.Judge{Limits: wasm.Limits{MemMB: 4096, IEEE: true}}
-			if e.Has(workspace.Wasm) {
-				judge = verify.JudgeOf(e.File, e.Manifest)
-			}
-			faults = append(faults, verify.Tell(verify.Wasm(ctx, at.File, image, judge), verify.Sources{})...)
-		default:
-			needsHash = true
-			faults = append(faults, verify.Tell(verify.Native(at.File, image, string(slot)), verify.Sources{})...)
-			if entry.Stat(file).Perm()&0o100 == 0 {
-				faults = append(faults, at.Errorf("the binary lacks its execute bit").WithFix("chmod 755 it, or build it again"))
-			}
+		} else {
+			faults = append(faults, c.checkImage(ctx, slot, at.File, image, judge, verdict)...)
+		}
+		if needsHash = needsHash || slot.Native(); slot.Native() && entry.Stat(file).Perm()&0o100 == 0 {
+			faults = append(faults, at.Errorf("the binary lacks its execute bit").WithFix("chmod 755 it, or build it again"))
 		}
 	}
 	if needsHash {

@@ -53,12 +53,12 @@ func (h *Host) wrapped(tool string) (tools []string) {
 // system's own, such as libc, change no output, and differ between machines that
 // should share a cache.
 func (h *Host) libraries(tool string) (found []string) {
-	real, err := filepath.EvalSymlinks(tool)
+	resolved, err := filepath.EvalSymlinks(tool)
 	if err != nil {
 		return nil
 	}
-	origin := filepath.Dir(real)
-	names, search := imports(real)
+	origin := filepath.Dir(resolved)
+	names, search := imports(resolved)
 	search = slices.Concat(h.Env.dirs("LD_LIBRARY_PATH"), h.Env.dirs("DYLD_LIBRARY_PATH"), search)
 	relocate := strings.NewReplacer("$ORIGIN", origin, "${ORIGIN}", origin, "@loader_path", origin, "@executable_path", origin)
 	for _, name := range names {

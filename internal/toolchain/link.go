@@ -110,7 +110,7 @@ func (l *LLVM) link(m *machine, r Request, objects []*Task) *Task {
 	if m.Kind == workspace.Executable && !m.linksELF() {
 		t.Description = nil // Apple's linker does not tell us what it read
 	}
-	what := "link " + r.Program + " for " + m.Target.String()
+	what := "link " + r.Program + " for " + m.String()
 	t.Run = func(ctx context.Context, job Job) (outcome Outcome, err error) {
 		objects := job.Inputs
 		if m.Kind == workspace.PTX {

@@ -109,9 +109,9 @@ func (l *LLVM) neededByNM(ctx context.Context, m *machine, job Job, own int) []s
 		object, rest, _ := strings.Cut(line, ".o: ")
 		switch s, words := byObject[object+".o"], strings.Fields(rest); {
 		case s == nil || len(words) < 2:
-		case strings.Contains("Uwv", words[1]):
+		case strings.ContainsAny(words[1], "Uwv"):
 			s.uses = append(s.uses, words[0])
-		case strings.Contains("WVC", words[1]):
+		case strings.ContainsAny(words[1], "WVC"):
 			s.weak = append(s.weak, words[0])
 		default:
 			s.strong = append(s.strong, words[0])

@@ -62,8 +62,8 @@ func follow(watcher *fsnotify.Watcher, view *snapshot.View) {
 		if add(filepath.Dir(s.Path)); s.Stamp.IsDir() {
 			add(filepath.Clean(s.Path))
 		} else if info, err := os.Lstat(s.Path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			if real, err := filepath.EvalSymlinks(s.Path); err == nil {
-				add(filepath.Dir(real))
+			if resolved, err := filepath.EvalSymlinks(s.Path); err == nil {
+				add(filepath.Dir(resolved))
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func wait(ctx context.Context, watcher *fsnotify.Watcher) {
 		case <-timer.C:
 			return
 		case <-watcher.Events:
-		case <-watcher.Errors: // events were lost, which is a reason to look
+		case <-watcher.Errors: //nolint:errcheck // events were lost, which is only a reason to look
 		}
 		if first.IsZero() {
 			first = time.Now()
