@@ -43,6 +43,15 @@ func TestLLVMVersionsAndArches(t *testing.T) {
 				s.with("MESH_PTX_ARCH=sm_121").start().finish(1).says("does not know this arch", 1)
 			}
 			t.Run("built-ins", func(t *testing.T) { checkBuiltins(t, baseSite(t).with(s.env[0])) })
+			t.Run("constants flush", func(t *testing.T) {
+				s := baseSite(t).with(s.env[0])
+				s.write("programs/gpu/src/main.c", foldingProgram)
+				s.build("gpu")
+				text := string(exampleFile(t, filepath.Join(s.out(), "gpu", "gpu.ptx")))
+				if !strings.Contains(text, "12345") {
+					t.Errorf("the products did not fold to zero, as they would be on the GPU:\n%s", text)
+				}
+			})
 			t.Run("faults in C", func(t *testing.T) {
 				s := baseSite(t).with(s.env[0])
 				for _, folder := range []string{"gpu", "cpu-wasm"} {
@@ -55,6 +64,15 @@ func TestLLVMVersionsAndArches(t *testing.T) {
 		})
 	}
 }
+
+const foldingProgram = `#include "rt.h"
+static float product(float a, float b) { return a * b; }
+static unsigned task(unsigned x) {
+    float tiny = 0x1p-126f, half = 0.5f;
+    return x + 12345 + as_bits(tiny * half) + as_bits(product(tiny, half));
+}
+PROGRAM(task)
+`
 
 const builtinsProgram = `#include "rt.h"
 __extension__ typedef unsigned __int128 u128;

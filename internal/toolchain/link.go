@@ -36,8 +36,7 @@ func (m *machine) stages(debug bool, ldflags []string) []stage {
 		const flush = "--denormal-fp-math-f32=preserve-sign"
 		return []stage{
 			{llvmLink, nil},
-			// Pruning first spares the optimiser the libraries' unused code, which is most of it.
-			{opt, append(strip, flush, "--passes=internalize,globaldce,default<O3>,globaldce", "--internalize-public-api-list="+strings.Join(ptxExports, ","))},
+			{opt, append(strip, flush, "--passes="+m.passes, "--internalize-public-api-list="+strings.Join(ptxExports, ","))},
 			{llc, []string{flush, "--fp-contract=off", "--mcpu=" + m.Arch, "--mattr=" + m.ptxVersion}},
 		}
 	case m.Kind == workspace.Wasm:

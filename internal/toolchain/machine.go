@@ -23,6 +23,7 @@ type machine struct {
 	cflags     []string // go before the workspace's, which may override them
 	last       []string // go after them
 	ptxVersion string   // as a feature: "+ptx71"
+	passes     string   // for opt
 	systemDirs []string // searched for headers after the workspace's folders
 	err        error
 }
@@ -54,6 +55,7 @@ func (l *LLVM) machine(ctx context.Context, t Target) (*machine, error) {
 		})
 		// The link optimises, once, and only what is used.
 		m.last = []string{"-emit-llvm", "-Xclang", "-disable-llvm-passes"}
+		m.passes = l.ptxPasses()
 	case workspace.Wasm:
 		// The features are pinned, because each new clang turns more of them on.
 		m.driver = []string{"--no-default-config", "-target", "wasm32-unknown-unknown"}
@@ -64,6 +66,16 @@ func (l *LLVM) machine(ctx context.Context, t Target) (*machine, error) {
 		m.err = l.findSystem(ctx, m)
 	}
 	return m, m.err
+}
+
+// ptxPasses prunes first, which spares the optimiser the libraries' unused code.
+func (l *LLVM) ptxPasses() string {
+	if l.major() < 22 {
+		// LLVM 19 forgets the denormal mode when it carries constants into a callee.
+		// Inlining ahead of that leaves only large and noinline functions exposed.
+		return "internalize,globaldce,function(sroa),cgscc(inline),default<O3>,globaldce"
+	}
+	return "internalize,globaldce,default<O3>,globaldce"
 }
 
 // ptxVersion returns the oldest PTX version that has the arch, which is the one

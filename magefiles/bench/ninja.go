@@ -99,7 +99,7 @@ func (n *ninjaFile) image(ctx context.Context, r toolchain.Request, output strin
 func shellWords(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
-		if words[i] = arg; strings.ContainsAny(arg, " <>") {
+		if words[i] = arg; strings.ContainsAny(arg, " <>()") {
 			words[i] = "'" + arg + "'"
 		}
 	}
