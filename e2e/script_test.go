@@ -170,13 +170,12 @@ func cmdSame(ts *testscript.TestScript, neg bool, args []string) {
 	}
 }
 
-// settle builds until the next run is a replay, the shortest path and the most
-// easily stale, with all time stamps old enough to be trusted.
+// settle builds until the next run is a replay that trusts every time stamp: the
+// shortest path, and the most easily stale.
 func cmdSettle(ts *testscript.TestScript, _ bool, args []string) {
-	for range 2 {
-		cmdMBP(ts, false, args)
-		time.Sleep(40 * time.Millisecond)
-	}
+	time.Sleep(40 * time.Millisecond)
+	cmdMBP(ts, false, args)
+	time.Sleep(40 * time.Millisecond)
 	cmdMBP(ts, false, args)
 }
 

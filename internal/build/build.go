@@ -26,7 +26,7 @@ import (
 
 // Run builds a Goal, unless it can show that the last such run still stands.
 func Run(ctx context.Context, o Options, goal Goal, r *report.Reporter) {
-	if replay(o, goal, r) {
+	if replay(ctx, o, goal, r) {
 		return
 	}
 	RunInFull(ctx, o, goal, r)
@@ -53,6 +53,7 @@ type builder struct {
 	hasher    *sourcehash.Hasher
 	toolchain func() (toolchain.Toolchain, error) // chosen on first use: some builds need none
 	runner    *runner
+	jobs      []*job
 	planning  sync.Mutex // guards the workspace and the toolchain once steps run
 
 	transcript *transcript
@@ -75,11 +76,10 @@ func (s *Session) build(ctx context.Context, goal Goal) *builder {
 	})
 
 	endPlan := s.Report.Phase("plan")
-	var jobs []*job
 	var steps []*graph.Step
 	for _, p := range b.choose() {
 		if j := b.plan(ctx, p); j != nil {
-			jobs, steps = append(jobs, j), append(steps, j.step)
+			b.jobs, steps = append(b.jobs, j), append(steps, j.step)
 		}
 	}
 	// A fault is told once. These come last, since a plan that met one knows the chain to it.
@@ -89,11 +89,12 @@ func (s *Session) build(ctx context.Context, goal Goal) *builder {
 		}
 	}
 	b.whole = ws.Whole() && !s.Report.Failed()
+	b.transcript.planned = len(b.transcript.Diagnostics)
 	endPlan()
 	b.runner.run(ctx, s.Jobs, steps...)
 	b.runner.saveHistory(b.full(goal))
 
-	for _, j := range jobs {
+	for _, j := range b.jobs {
 		if j.step.Err() != nil && ctx.Err() == nil {
 			b.transcript.Failed = append(b.transcript.Failed, j.Name)
 		}

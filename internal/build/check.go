@@ -3,14 +3,12 @@ package build
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/meshbuildprograms/mesh-build-programs/internal/cache"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/catalog"
-	"github.com/meshbuildprograms/mesh-build-programs/internal/report"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/toolchain"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/verify"
 	"github.com/meshbuildprograms/mesh-build-programs/internal/workspace"
@@ -78,9 +76,7 @@ func (b *builder) trace(ctx context.Context, r toolchain.Request, faults []verif
 		return faults
 	}
 	// These steps run in the one job slot that the check holds, and in silence.
-	quiet := *b.Session
-	quiet.Report, quiet.Explain = report.New(report.Config{Stdout: io.Discard, Stderr: io.Discard}), false
-	runner := newRunner(&quiet, new(transcript))
+	runner := newRunner(b.quiet(), new(transcript))
 	n := runner.node(link)
 	if runner.run(ctx, 1, &n.Step); n.Err() != nil {
 		return faults

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,10 +17,11 @@ import (
 	"github.com/meshbuildprograms/mesh-build-programs/internal/snapshot"
 )
 
-// A build reads nothing but through its Session's views. So if one found nothing
-// to do, another with the same options will too, for as long as every path that
-// the first looked at keeps its stamp. We remember those stamps and what that
-// build said, and the next run has only to compare the one and repeat the other.
+// A build reads nothing but through its Session's views. So once one has left
+// nothing to do, another with the same options will find nothing, for as long as
+// every path that the first looked at stays as it was. We remember those paths'
+// stamps and what such a build says, and the next run has only to compare the one
+// and repeat the other.
 
 // replayFor is how long that goes on. Then a build marks its results as used
 // again, which keeps them from being trimmed.
@@ -33,8 +35,10 @@ type transcript struct {
 	Results     []report.Result
 	At          time.Time
 
-	mu    sync.Mutex
-	wrote bool // to the catalog
+	mu      sync.Mutex
+	planned int  // how many of the Diagnostics came before any step
+	wrote   bool // to the catalog, or would have
+	unkept  bool // some step will run again next time
 }
 
 func (t *transcript) add(change func(*transcript)) {
@@ -54,32 +58,56 @@ func replayKey(o Options, goal Goal) cache.Key {
 	return cache.Key(digest.OfStrings("replay", here, fmt.Sprintf("%#v %#v", o, goal)))
 }
 
-// remember stores the build for replay, if it found nothing to do.
+// remember stores what the next build would see and say, if it would have nothing to do.
 func (b *builder) remember(ctx context.Context) {
-	if t := b.transcript; t.Built > 0 || t.wrote || b.Report.Failed() || ctx.Err() != nil {
+	t := b.transcript
+	if t.unkept || b.Report.Failed() || ctx.Err() != nil {
 		return
+	}
+	next := &transcript{Diagnostics: t.Diagnostics, Logs: t.Logs, Results: t.Results, At: time.Now()}
+	next.Reused, next.DryRun = t.Reused+t.Built, t.DryRun
+	if t.wrote {
+		// Only publishing changed anything, so rehearse that alone, on the catalog as it is now.
+		b.Catalog.View = b.Catalog.View.Again()
+		rehearsal := &builder{Session: b.quiet(), goal: b.goal, workspace: b.workspace, whole: b.whole, transcript: next}
+		rehearsal.DryRun, next.Diagnostics = true, slices.Clone(t.Diagnostics[:t.planned])
+		for _, j := range b.jobs {
+			_ = rehearsal.publish(ctx, j) // its Reporter knows of any failure
+		}
+		if rehearsal.prune(); next.wrote || rehearsal.Report.Failed() {
+			return
+		}
 	}
 	_, _ = b.Host.Tools.Stat(b.Tools.Self) // another version of us might find something
 	var sightings []snapshot.Sighting
 	for _, view := range b.views() {
-		seen, settled := view.Sightings()
-		if !settled {
+		seen, whole := view.Sightings()
+		if !whole {
 			return
 		}
 		sightings = append(sightings, seen...)
 	}
-	b.transcript.At = time.Now()
-	said, _ := json.Marshal(b.transcript) // this type always marshals
-	b.Host.Cache.Save(replayKey(b.Options, b.goal), append(append(said, '\n'), snapshot.Encode(sightings)...))
+	said, _ := json.Marshal(next) // this type always marshals
+	b.Host.Cache.Save(replayKey(b.Options, b.goal), replayRecord(said, sightings))
+}
+
+func replayRecord(said []byte, sightings []snapshot.Sighting) []byte {
+	return slices.Concat(said, []byte("\n"), snapshot.Encode(sightings))
 }
 
 // replay repeats a remembered build, and reports whether it could.
-func replay(o Options, goal Goal, r *report.Reporter) bool {
-	said, rest, _ := bytes.Cut(cache.Open(cache.Config{Dir: o.Cache.Dir, ReadOnly: o.Cache.ReadOnly}, nil).Load(replayKey(o, goal)), []byte("\n"))
+func replay(ctx context.Context, o Options, goal Goal, r *report.Reporter) bool {
+	store, key := cache.Open(o.Cache, func(diag.Diagnostic) {}), replayKey(o, goal)
+	said, rest, _ := bytes.Cut(store.Load(key), []byte("\n"))
 	sightings, ok := snapshot.Decode(rest)
+	unchanged, lighter := snapshot.Unchanged(sightings)
 	t := new(transcript)
-	if !ok || !snapshot.Unchanged(sightings) || json.Unmarshal(said, t) != nil || time.Since(t.At).Abs() > replayFor {
+	if !ok || !unchanged || json.Unmarshal(said, t) != nil || time.Since(t.At).Abs() > replayFor {
 		return false
+	}
+	if lighter {
+		store.Save(key, replayRecord(said, sightings))
+		store.Close(ctx)
 	}
 	r.Say(t.Diagnostics...)
 	for _, l := range t.Logs {

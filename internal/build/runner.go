@@ -80,7 +80,7 @@ func (r *runner) reuse(ctx context.Context, n *node) (done bool, err error) {
 	}
 	if r.DryRun {
 		r.Report.Would(r.step(ctx, n))
-		r.transcript.add(func(t *transcript) { t.Built++ })
+		r.transcript.add(func(t *transcript) { t.Built, t.unkept = t.Built+1, true })
 	}
 	return r.DryRun, nil
 }
@@ -131,8 +131,10 @@ func (r *runner) execute(ctx context.Context, n *node) error {
 		// If a source changed meanwhile nothing is kept, and the next run does this again.
 		if key, kept := r.Host.Cache.Keep(ctx, w, made, outcome.Footprint, started); kept {
 			n.outcome.Key = digest.Sum(key)
+			return nil
 		}
 	}
+	r.transcript.add(func(t *transcript) { t.unkept = true })
 	return nil
 }
 

@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"io"
 	"path/filepath"
 
 	"github.com/meshbuildprograms/mesh-build-programs/internal/atomicfile"
@@ -79,4 +80,11 @@ func (s *Session) Say(list ...diag.Diagnostic) (failed bool) {
 	counted := s.strictly(list)
 	s.Report.Say(counted...)
 	return counted.HasError()
+}
+
+// quiet returns the same Session with a Reporter of its own, which prints nothing.
+func (s *Session) quiet() *Session {
+	quiet := *s
+	quiet.Report = report.New(report.Config{Stdout: io.Discard, Stderr: io.Discard})
+	return &quiet
 }

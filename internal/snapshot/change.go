@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/meshbuildprograms/mesh-build-programs/internal/digest"
 )
 
 // Held reports whether what the View says of path was true all the while from
@@ -56,27 +58,72 @@ func (v *View) files() map[string]*file {
 }
 
 // Sightings returns every path that the View has asked about, as this process
-// opens it. They are settled if Unchanged can be trusted with them later.
-func (v *View) Sightings() (sightings []Sighting, settled bool) {
-	settled = true
+// opens it, for Unchanged. What was read too soon after a change for its stamp to
+// prove anything comes with a digest. They are whole unless a read failed.
+func (v *View) Sightings() (sightings []Sighting, whole bool) {
+	whole = true
 	for path, f := range v.files() {
-		stamp := f.stamp
-		if stamp.IsDir() && f.entries.Load() == nil {
-			stamp = stamp.identity()
+		s := Sighting{Path: v.Path(path), Stamp: f.stamp}
+		switch entries, sum := f.entries.Load(), f.sum.Load(); {
+		case f.stamp.IsDir() && entries == nil:
+			s.Stamp = f.stamp.identity()
+		case f.stamp.settled(f.at):
+		case entries != nil:
+			s.Sum = sumEntries(*entries)
+		case sum != nil:
+			s.Sum = *sum
 		}
-		sightings = append(sightings, Sighting{Path: v.Path(path), Stamp: stamp})
-		settled = settled && stamp.settled(f.at) && f.sumErr == nil && f.listErr == nil
+		sightings = append(sightings, s)
+		whole = whole && f.sumErr == nil && f.listErr == nil
 	}
-	return sightings, settled
+	return sightings, whole
 }
 
 // identity is all that matters of a folder whose names were never read.
 func (s Stamp) identity() Stamp { return Stamp{Inode: s.Inode, Mode: s.Mode} }
 
-// Unchanged reports whether every path still has the stamp it was seen with.
-func Unchanged(sightings []Sighting) bool {
-	return !slices.ContainsFunc(sightings, func(s Sighting) bool {
+func sumEntries(entries []Entry) digest.Sum {
+	var parts []string
+	for _, e := range entries {
+		parts = append(parts, e.Name, e.Type.String())
+	}
+	return digest.OfStrings(parts...)
+}
+
+// Unchanged reports whether every path is as it was seen. It drops the digests
+// that are no longer needed, now that their stamps are old, and says if it did.
+func Unchanged(sightings []Sighting) (unchanged, lighter bool) {
+	start := time.Now()
+	for i, s := range sightings {
 		now, _ := stat(s.Path)
-		return now != s.Stamp && (!now.IsDir() || now.identity() != s.Stamp)
-	})
+		if now != s.Stamp && (!now.IsDir() || now.identity() != s.Stamp) {
+			return false, false
+		}
+		if s.Sum == (digest.Sum{}) {
+			continue
+		}
+		var sum digest.Sum
+		if now.IsDir() {
+			entries, _ := list(s.Path)
+			sum = sumEntries(entries)
+		} else {
+			sum, _ = sumFile(s.Path)
+		}
+		if sum != s.Sum {
+			return false, false
+		}
+		if now.settled(start) {
+			sightings[i].Sum, lighter = digest.Sum{}, true
+		}
+	}
+	return true, lighter
+}
+
+// Again returns a new View of the same root, which trusts the digests that this one does.
+func (v *View) Again() *View {
+	again := New(v.root, v.Index())
+	if len(again.known) == 0 {
+		again.known = v.known
+	}
+	return again
 }

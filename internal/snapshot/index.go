@@ -11,7 +11,7 @@ import (
 type Sighting struct {
 	Path  string
 	Stamp Stamp
-	Sum   digest.Sum // zero if the file was not hashed
+	Sum   digest.Sum // of its content, or zero
 }
 
 // spareSightings is how many files an index may hold that this run did not look

@@ -58,8 +58,8 @@ func TestRecentFileIsNotVouchedFor(t *testing.T) {
 	}
 	f := v.file("f")
 	f.at = time.Unix(0, f.stamp.Ctime+1)
-	if _, settled := v.Sightings(); settled || v.Index() != nil {
-		t.Error("a file just written was remembered")
+	if v.Index() != nil {
+		t.Error("a file just written was indexed")
 	}
 	if v.Held("f", f.at.Add(-time.Millisecond)) || !v.Held("f", f.at.Add(time.Millisecond)) {
 		t.Error("it holds only for a tool that started after it was read")
@@ -68,6 +68,10 @@ func TestRecentFileIsNotVouchedFor(t *testing.T) {
 	f.stamp, _ = stat(dir + "/f")
 	if f.at = time.Unix(0, f.stamp.Ctime+1); !v.Changed() {
 		t.Error("an edit that left the stamp as it was went unseen")
+	}
+	sightings, _ := v.Sightings()
+	if unchanged, _ := Unchanged(sightings); unchanged {
+		t.Error("a later run would not see that edit")
 	}
 }
 
