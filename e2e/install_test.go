@@ -140,6 +140,8 @@ import (
 	"github.com/meshbuildprograms/mesh-build-programs/magefiles/targets"
 )
 
+var Default = targets.Programs
+
 func Ship(ctx context.Context) error {
 	mg.CtxDeps(ctx, targets.Wasm, targets.Native, mg.F(targets.PTX.One, "gpu"))
 	return os.CopyFS("shipped", os.DirFS("out/programs"))

@@ -97,14 +97,16 @@ func (l *local) close(ctx context.Context) {
 	}
 }
 
-// Clear deletes all that this program keeps in the cache's folder.
-func (c *Cache) Clear() error {
+// Clear deletes all that this program keeps in the cache's folder, and nothing else.
+func (c *Cache) Clear() (err error) {
+	l := c.local
+	l.temp.Sweep()
 	// Another run may be writing meanwhile, and refill a folder just emptied.
-	var err error
 	for range 5 {
-		if err = os.RemoveAll(c.local.dir); err == nil {
+		if err = errors.Join(os.RemoveAll(l.dir+"/ac"), os.RemoveAll(l.dir+"/cas"), os.RemoveAll(l.retiredDir()), os.RemoveAll(l.ledger())); err == nil {
 			break
 		}
 	}
+	_ = os.Remove(l.dir) // only if that was all
 	return err
 }

@@ -34,8 +34,7 @@ func (l *local) trim(ctx context.Context) {
 	defer unlock()
 	l.clearRetired(retiredFor)
 
-	ledger := filepath.Join(l.dir, "size")
-	text, _ := os.ReadFile(ledger)
+	text, _ := os.ReadFile(l.ledger())
 	var size, counted int64
 	_, err = fmt.Sscan(string(text), &size, &counted)
 	size += l.written.Swap(0)
@@ -43,9 +42,11 @@ func (l *local) trim(ctx context.Context) {
 		size, counted = l.evict(), time.Now().Unix()
 	}
 	if now := fmt.Appendf(nil, "%d %d\n", size, counted); string(now) != string(text) {
-		_ = l.write(ledger, now)
+		_ = l.write(l.ledger(), now)
 	}
 }
+
+func (l *local) ledger() string { return l.dir + "/size" }
 
 // evict returns the size that is left. It goes a tenth below the limit, so that
 // a full cache is not counted again by every run.

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -51,7 +52,11 @@ func (r *Reporter) Close() {
 		trace.Events = append(trace.Events, traceEvent{s.name, verb, "X", begin, end - begin, 1, s.lane})
 	}
 	data, _ := json.Marshal(trace) // this type always marshals
-	if err := atomicfile.Write(r.config.Trace, data); err != nil {
+	write := atomicfile.Write
+	if info, err := os.Lstat(r.config.Trace); err == nil && !info.Mode().IsRegular() { // /dev/stdout must not be replaced
+		write = func(path string, data []byte) error { return os.WriteFile(path, data, 0o666) }
+	}
+	if err := write(r.config.Trace, data); err != nil {
 		r.Fail(fmt.Errorf("MESH_TRACE: %w", err))
 	}
 }

@@ -99,7 +99,7 @@ func (b *bench) describeMachine(ctx context.Context) error {
 	_, cpu, _ := strings.Cut(string(info), "model name\t: ")
 	cpu, _, _ = strings.Cut(cpu, "\n")
 	b.say("%s, %d CPUs, %s/%s; %s, ninja %s, %s; %d jobs.", cpu, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, llvm.Name(), ninja, runtime.Version(), b.Options.Jobs)
-	b.say("Medians of %d runs, and of %d where a run takes under a second.", b.Rounds, b.quickRounds())
+	b.say("Medians of %d runs, and of %d for an edit and for nothing changed.", b.Rounds, b.quickRounds())
 	return nil
 }
 
