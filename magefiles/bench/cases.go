@@ -53,7 +53,7 @@ func (b *bench) real(ctx context.Context) error {
 		{"nothing changed", nothing, b.quickRounds(), target{0.5, 0}},
 		{"every file touched", touchAll, b.Rounds, target{30, 0}},
 		{"fresh checkout, warm cache", checkOutAgain, b.Rounds, target{30, 0}},
-		{"comment added to a common header", commentHeader, b.Rounds, target{}},
+		{"comment in a common header", commentHeader, b.Rounds, target{}},
 	} {
 		s, err := race(ctx, c.rounds, c.prepare, us, same, old)
 		if err != nil {
