@@ -160,7 +160,7 @@ func TestImportedIntoAnotherRepository(t *testing.T) {
 	mustRun(t, s.root, env, "go", "mod", "tidy")
 
 	listed := mustRun(t, s.root, env, "go", "tool", "mage", "-l")
-	for name, want := range map[string]bool{"programs": true, "ptx:one": true, "clean:cache": true, "watch": true, "ship": true, "setup": false, "bench": false} {
+	for name, want := range map[string]bool{"programs*": true, "ptx:one": true, "clean:cache": true, "watch": true, "ship": true, "setup": false, "bench": false} {
 		if strings.Contains(listed, "\n  "+name+" ") != want {
 			t.Errorf("%s listed: want %v in\n%s", name, want, listed)
 		}

@@ -15,8 +15,8 @@ import (
 	"github.com/meshbuildprograms/mesh-build-programs/internal/loopback"
 )
 
+// It runs alone, lest other tests' load make the server seem slow.
 func TestRemoteCache(t *testing.T) {
-	t.Parallel()
 	need(t, "nginx")
 	const token = "s3cr3t-t0ken"
 	dir := t.TempDir()

@@ -107,8 +107,10 @@ func replay(ctx context.Context, o Options, goal Goal, r *report.Reporter) bool 
 	}
 	if lighter {
 		store.Save(key, replayRecord(said, sightings))
-		store.Close(ctx)
 	}
+	// These clear what a killed run left, as the end of any run does.
+	o.scratch().Sweep()
+	store.Close(ctx)
 	r.Say(t.Diagnostics...)
 	for _, l := range t.Logs {
 		r.Log(l)

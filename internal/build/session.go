@@ -30,10 +30,14 @@ func Open(o Options, r *report.Reporter) *Session {
 	store := cache.Open(o.Cache, notify)
 	s := &Session{Options: o, Report: r, Catalog: &catalog.Catalog{Retire: store.Retire}, Host: &toolchain.Host{
 		Config: o.Tools, Cache: store, Notify: notify,
-		Scratch: &atomicfile.TempDir{Parent: o.TempDir, Prefix: "mesh-build-programs-"},
+		Scratch: o.scratch(),
 	}}
 	s.look()
 	return s
+}
+
+func (o Options) scratch() *atomicfile.TempDir {
+	return &atomicfile.TempDir{Parent: o.TempDir, Prefix: "mesh-build-programs-"}
 }
 
 // look starts new views, each with the index of digests that the last run left.
