@@ -33,6 +33,22 @@ func TestNoLimitOnNumbers(t *testing.T) {
 	}
 }
 
+func TestLongLinkCommands(t *testing.T) {
+	t.Parallel()
+	s := baseSite(t)
+	// Each object's path is long, and needs quoting. All are used, so no link can leave one out.
+	s.temp = filepath.Join(s.temp, strings.Repeat(strings.Repeat("x '", 80)+"/", 12))
+	must(t, os.MkdirAll(s.temp, 0o777))
+	for i := range 24 {
+		s.write(fmt.Sprintf("packages/lib/src/f%d.c", i), fmt.Sprintf("unsigned f%d(void);\nunsigned f%d(void) { return 1 + f%[1]d(); }\n", i+1, i))
+	}
+	s.write("packages/lib/src/lib.c", "unsigned f0(void);\nunsigned f24(void) { return 0; }\nunsigned scale(unsigned x) { return x + f0(); }\n")
+	s.build("both", "worker")
+	if got := s.command(filepath.Join(s.out(), "worker", hostTriple(), "worker")).finish(0).stdout.String(); got != "28\n" || s.answer("both") != 25 {
+		t.Errorf("worker answers %q and both %d, want 28 and 25", got, s.answer("both"))
+	}
+}
+
 func TestOddInputUnderAMemoryCap(t *testing.T) {
 	t.Parallel()
 	documents := []string{

@@ -127,11 +127,12 @@ func (l *LLVM) link(m *machine, r Request, objects []*Task) *Task {
 }
 
 func (l *LLVM) runStages(ctx context.Context, what string, m *machine, stages []stage, objects []string, job Job) (log string, err error) {
-	if objects, err = fitted(job.Dir, objects); err != nil {
-		return "", err
-	}
-	for _, args := range l.commands(m, stages, objects, job.Output) {
-		out, err := l.host.run(ctx, command{what: what, args: args, dir: l.host.Sources.Root(), temp: job.Dir})
+	for _, whole := range l.commands(m, stages, objects, job.Output) {
+		args, err := fitted(job.Dir, whole[1:])
+		if err != nil {
+			return "", err
+		}
+		out, err := l.host.run(ctx, command{what: what, args: append(whole[:1:1], args...), dir: l.host.Sources.Root(), temp: job.Dir})
 		if err != nil {
 			return "", err
 		}
@@ -152,7 +153,9 @@ func inUsersTerms(t *Task, job Job, outcome Outcome, err error) (Outcome, error)
 	}
 	rename := strings.NewReplacer(append(pairs, job.Dir+"/", "")...)
 	if outcome.Log = rename.Replace(outcome.Log); failed {
-		fault.Output = rename.Replace(fault.Output)
+		if fault.Output = rename.Replace(fault.Output); strings.Contains(fault.Output, "undefined symbol") {
+			fault.Fix = "define it, or depend on the package that does; a native program may also need a library in its ldflags"
+		}
 		return outcome, fault
 	}
 	return outcome, err

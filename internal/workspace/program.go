@@ -153,9 +153,10 @@ func (p *Program) readVariants(view *snapshot.View) {
 	if err != nil && !snapshot.Absent(err) {
 		p.Faults = append(p.Faults, fileFault(err))
 	}
-	for _, file := range snapshot.WithoutLitter(entries) {
+	for _, file := range entries {
+		// Emacs and macOS leave these. Any other hidden manifest is refused for its name.
 		name, ok := strings.CutSuffix(file.Name, ".toml")
-		if !ok {
+		if !ok || strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "._") {
 			continue
 		}
 		v := p.read(view, name, path.Join(dir, file.Name))
