@@ -21,7 +21,7 @@ func TestTutorial(t *testing.T) {
 		s.write(m[1], m[2])
 	}
 	s.build("-strict", "square")
-	if got, err := callTask(exampleFile(t, filepath.Join(s.out(), "square", "square.wasm")), 0, 12); got != 144 || letters(s.out(), "square") != "TPW" {
+	if got, err := callTask(exampleFile(t, filepath.Join(s.out(), "square", "square.wasm")), 12); got != 144 || letters(s.out(), "square") != "TPW" {
 		t.Errorf("square answers %d, %v, and has %s", got, err, letters(s.out(), "square"))
 	}
 }

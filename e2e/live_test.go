@@ -40,7 +40,7 @@ func readVersion(entry string) (string, error) {
 		time.Sleep(time.Millisecond) // widens the window in which the entry may change
 	}
 	_, version, _ := strings.Cut(strings.TrimSpace(string(files[0])), "param = ")
-	answer, err := callTask(files[2], 0, 0)
+	answer, err := callTask(files[2], 0)
 	if err != nil || fmt.Sprint(answer) != version || !bytes.Contains(files[1], []byte(version+";")) {
 		return "", fmt.Errorf("a manifest of version %q beside wasm of %d (%w) and PTX:\n%s", version, answer, err, files[1])
 	}

@@ -61,16 +61,17 @@ func prepare() (err error) {
 	return nil
 }
 
-// TestSourcesAreInputs keeps go test from reusing a result after the product has
-// changed. It knows the files that a test looks at, but not a binary's sources.
-func TestSourcesAreInputs(t *testing.T) {
+// noteSources keeps go test from reusing a result after the product has changed.
+// It knows the files that a running test looks at, but not a binary's sources.
+var noteSources = sync.OnceValue(func() (err error) {
 	for _, dir := range []string{"internal", "magefiles", "testdata/workspace/packages", "testdata/workspace/programs", "magefile.go", "go.mod"} {
-		must(t, filepath.WalkDir(filepath.Join(repository, dir), func(path string, _ fs.DirEntry, err error) error {
+		err = errors.Join(err, filepath.WalkDir(filepath.Join(repository, dir), func(path string, _ fs.DirEntry, err error) error {
 			_, statErr := os.Stat(path)
 			return errors.Join(err, statErr)
 		}))
 	}
-}
+	return err
+})
 
 // baseEnv is a user's environment with none of our variables in it.
 func baseEnv() []string {
@@ -113,6 +114,7 @@ var buildExample = sync.OnceValues(func() ([]byte, error) {
 // exampleCatalog returns the catalog of the example workspace.
 func exampleCatalog(t *testing.T) string {
 	t.Helper()
+	must(t, noteSources())
 	if out, err := buildExample(); err != nil {
 		t.Fatalf("the example does not build: %v\n%s", err, out)
 	}

@@ -117,7 +117,7 @@ func cmdAnswers(ts *testscript.TestScript, _ bool, args []string) {
 	dir := ts.MkAbs(filepath.Join(ts.Getenv("OUT"), args[0]))
 	var got string
 	if image, err := os.ReadFile(filepath.Join(dir, args[0]+".wasm")); err == nil {
-		n, err := callTask(image, 0, 1)
+		n, err := callTask(image, 1)
 		ts.Check(err)
 		got = fmt.Sprint(n)
 	} else {

@@ -48,7 +48,7 @@ func emptySite(t *testing.T) *site {
 	t.Helper()
 	dir := t.TempDir()
 	s := &site{t: t, root: filepath.Join(dir, "ws"), cache: filepath.Join(dir, "cache"), temp: filepath.Join(dir, "tmp")}
-	must(t, errors.Join(os.Mkdir(s.root, 0o777), os.Mkdir(s.temp, 0o777), os.CopyFS(s.cache, os.DirFS(warmCache))))
+	must(t, errors.Join(noteSources(), os.Mkdir(s.root, 0o777), os.Mkdir(s.temp, 0o777), os.CopyFS(s.cache, os.DirFS(warmCache))))
 	return s
 }
 
@@ -235,8 +235,8 @@ func (s *site) cleanCatalog() string {
 	return out
 }
 
-// callTask runs a wasm image's mesh_task.
-func callTask(image []byte, op, arg uint32) (uint32, error) {
+// callTask runs op 0 of a wasm image.
+func callTask(image []byte, arg uint32) (uint32, error) {
 	ctx := context.Background()
 	runtime := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigInterpreter())
 	defer runtime.Close(ctx)
@@ -244,7 +244,7 @@ func callTask(image []byte, op, arg uint32) (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
-	results, err := module.ExportedFunction("mesh_task").Call(ctx, uint64(op), uint64(arg))
+	results, err := module.ExportedFunction("mesh_task").Call(ctx, 0, uint64(arg))
 	if err != nil {
 		return 0, err
 	}
@@ -254,6 +254,6 @@ func callTask(image []byte, op, arg uint32) (uint32, error) {
 // answer returns what an entry's wasm image makes of 1, or 0 if it cannot be run.
 func (s *site) answer(entry string) uint32 {
 	image, _ := os.ReadFile(filepath.Join(s.out(), entry, entry+".wasm"))
-	n, _ := callTask(image, 0, 1)
+	n, _ := callTask(image, 1)
 	return n
 }
