@@ -67,7 +67,7 @@ func (b *builder) planSteps(ctx context.Context, j *job, wanted []catalog.Image)
 		}
 		j.images, checks = append(j.images, image{Image: slot, origin: origin}), append(checks, check)
 	}
-	if b.strictly(faults).HasError() {
+	if b.Strictly(faults).HasError() {
 		return faults
 	}
 	j.step = &graph.Step{Name: "publish " + j.Name, Try: func(ctx context.Context) (bool, error) { return true, b.publish(ctx, j) }}

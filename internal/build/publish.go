@@ -14,15 +14,25 @@ import (
 
 var errReported = errors.New("not published, for reasons already reported")
 
-// publish puts a job's checked images in the catalog, under the program's name
-// and each variant's.
+// publish is a job's last step. It notes the job's results, once the catalog has them.
 func (b *builder) publish(ctx context.Context, j *job) error {
+	current, err := b.place(ctx, j)
+	if current {
+		j.results, err = b.results(j)
+		b.fail(ctx, err)
+	}
+	return err
+}
+
+// place puts a job's checked images in the catalog, under the program's name and
+// each variant's. It reports whether they are there now: in a dry run they may not be.
+func (b *builder) place(ctx context.Context, j *job) (current bool, err error) {
 	if slices.ContainsFunc(j.images, func(i image) bool { return i.link.result == nil }) {
 		for _, e := range j.Entries() {
 			b.Report.Would(report.Step{Name: "publish " + e.Name})
 		}
 		b.transcript.add(func(t *transcript) { t.Published += len(j.Entries()) })
-		return nil
+		return false, nil
 	}
 	images := map[catalog.Image]catalog.File{}
 	for _, i := range j.images {
@@ -43,16 +53,15 @@ func (b *builder) publish(ctx context.Context, j *job) error {
 		updates, removals = append(updates, u), append(removals, notes...)
 	}
 	if b.say(faults...) {
-		return errReported
+		return false, errReported
 	}
 	changed, err := b.apply("publish", updates...)
-	if err == nil {
-		if b.say(removals...); !changed || !b.DryRun {
-			j.results, err = b.results(j)
-		}
+	if err != nil {
+		b.fail(ctx, err)
+		return false, err
 	}
-	b.fail(ctx, err)
-	return err
+	b.say(removals...)
+	return !changed || !b.DryRun, nil
 }
 
 // apply makes the updates that are needed, or in a dry run says which those are.
@@ -77,14 +86,10 @@ func (b *builder) apply(verb string, updates ...catalog.Update) (changed bool, e
 	return changed, nil
 }
 
-func (j *job) hashFile() catalog.File {
-	return catalog.NewFile(catalog.SourceHashFile, []byte(j.sourceHash+"\n"))
-}
-
 // outdates reports whether the job gives an entry another source.hash, which the
 // binaries that are in it would then not match.
 func (j *job) outdates(entry catalog.Entry) bool {
-	return j.sourceHash != "" && entry.Sum(catalog.SourceHashFile) != j.hashFile().Sum
+	return j.sourceHash != "" && !entry.HasSourceHash(j.sourceHash)
 }
 
 func (j *job) makes(slot catalog.Image) bool {
@@ -103,7 +108,7 @@ func (b *builder) update(j *job, e workspace.Entry, images map[catalog.Image]cat
 		}
 	}
 	if j.sourceHash != "" {
-		u.Files = append(u.Files, j.hashFile())
+		u.Files = append(u.Files, catalog.NewSourceHash(j.sourceHash))
 	} else {
 		undefined(catalog.SourceHashFile)
 	}

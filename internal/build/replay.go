@@ -61,18 +61,19 @@ func replayKey(o Options, goal Goal) cache.Key {
 // remember stores what the next build would see and say, if it would have nothing to do.
 func (b *builder) remember(ctx context.Context) {
 	t := b.transcript
-	if t.unkept || b.Report.Failed() || ctx.Err() != nil {
+	if b.DryRun || t.unkept || b.Report.Failed() || ctx.Err() != nil {
 		return
 	}
 	next := &transcript{Diagnostics: t.Diagnostics, Logs: t.Logs, Results: t.Results, At: time.Now()}
-	next.Reused, next.DryRun = t.Reused+t.Built, t.DryRun
+	next.Reused = t.Reused + t.Built
 	if t.wrote {
 		// Only publishing changed anything, so rehearse that alone, on the catalog as it is now.
-		b.Catalog.View = b.Catalog.View.Again()
+		b.saveIndex(b.Catalog.View)
+		b.Catalog.View = b.view(b.Out)
 		rehearsal := &builder{Session: b.quiet(), goal: b.goal, workspace: b.workspace, whole: b.whole, transcript: next}
 		rehearsal.DryRun, next.Diagnostics = true, slices.Clone(t.Diagnostics[:t.planned])
 		for _, j := range b.jobs {
-			_ = rehearsal.publish(ctx, j) // its Reporter knows of any failure
+			_, _ = rehearsal.place(ctx, j) // its Reporter knows of any failure
 		}
 		if rehearsal.prune(); next.wrote || rehearsal.Report.Failed() {
 			return

@@ -72,7 +72,8 @@ func (r *runner) reuse(ctx context.Context, n *node) (done bool, err error) {
 		if found, key, ok := r.Host.Cache.Find(ctx, w); ok {
 			n.outcome.Key = digest.Sum(key)
 			r.Report.Reuse()
-			r.log(n, found.Log, func(t *transcript) { t.Reused++ })
+			r.transcript.add(func(t *transcript) { t.Reused++ })
+			r.log(n, found.Log)
 			n.result, err = r.hold(found, n.task.Output)
 			r.fail(ctx, err)
 			return true, err
@@ -80,7 +81,7 @@ func (r *runner) reuse(ctx context.Context, n *node) (done bool, err error) {
 	}
 	if r.DryRun {
 		r.Report.Would(r.step(ctx, n))
-		r.transcript.add(func(t *transcript) { t.Built, t.unkept = t.Built+1, true })
+		r.transcript.add(func(t *transcript) { t.Built++ })
 	}
 	return r.DryRun, nil
 }
@@ -126,7 +127,8 @@ func (r *runner) execute(ctx context.Context, n *node) error {
 	}
 	made.Sum = digest.Of(made.Data)
 	n.result = &artifact{sum: made.Sum, file: job.Output}
-	r.log(n, made.Log, func(t *transcript) { t.Built++ })
+	r.transcript.add(func(t *transcript) { t.Built++ })
+	r.log(n, made.Log)
 	if w, ok := r.work(n); ok {
 		// If a source changed meanwhile nothing is kept, and the next run does this again.
 		if key, kept := r.Host.Cache.Keep(ctx, w, made, outcome.Footprint, started); kept {
@@ -167,9 +169,8 @@ func (s *Session) scratchPath(suffix string) (string, error) {
 	return filepath.Join(dir, strconv.FormatInt(scratchNames.Add(1), 10)+suffix), nil
 }
 
-// log passes on what a step's tools printed, and counts the step.
-func (r *runner) log(n *node, output string, count func(*transcript)) {
-	r.transcript.add(count)
+// log passes on what a step's tools printed.
+func (r *runner) log(n *node, output string) {
 	if output != "" {
 		l := report.Log{Step: n.Name, Output: output}
 		r.transcript.add(func(t *transcript) { t.Logs = append(t.Logs, l) })

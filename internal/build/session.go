@@ -40,12 +40,20 @@ func (o Options) scratch() *atomicfile.TempDir {
 	return &atomicfile.TempDir{Parent: o.TempDir, Prefix: "mesh-build-programs-"}
 }
 
-// look starts new views, each with the index of digests that the last run left.
+// look starts new views.
 func (s *Session) look() {
-	view := func(root string) *snapshot.View {
-		return snapshot.New(root, s.Host.Cache.Load(stateKey("index", root)))
+	s.Host.Sources, s.Host.Tools, s.Catalog.View = s.view(s.Root), s.view("/"), s.view(s.Out)
+}
+
+// view starts a view of root, with the index of digests that was last saved for it.
+func (s *Session) view(root string) *snapshot.View {
+	return snapshot.New(root, s.Host.Cache.Load(stateKey("index", root)))
+}
+
+func (s *Session) saveIndex(view *snapshot.View) {
+	if index := view.Index(); index != nil {
+		s.Host.Cache.Save(stateKey("index", view.Root()), index)
 	}
-	s.Host.Sources, s.Host.Tools, s.Catalog.View = view(s.Root), view("/"), view(s.Out)
 }
 
 func (s *Session) views() []*snapshot.View {
@@ -56,9 +64,7 @@ func (s *Session) views() []*snapshot.View {
 func (s *Session) Close(ctx context.Context) {
 	defer s.Report.Phase("close")()
 	for _, view := range s.views() {
-		if index := view.Index(); index != nil {
-			s.Host.Cache.Save(stateKey("index", view.Root()), index)
-		}
+		s.saveIndex(view)
 	}
 	s.Host.Scratch.Remove()
 	s.Host.Scratch.Sweep()
@@ -71,8 +77,8 @@ func stateKey(what, dir string) cache.Key {
 	return cache.Key(digest.OfStrings(what, abs))
 }
 
-// strictly returns list as it counts under the Options.
-func (o Options) strictly(list diag.List) diag.List {
+// Strictly returns list as it counts under the Options.
+func (o Options) Strictly(list diag.List) diag.List {
 	if o.Strict {
 		return list.Strict()
 	}
@@ -81,7 +87,7 @@ func (o Options) strictly(list diag.List) diag.List {
 
 // Say reports our own diagnostics, and returns whether one of them is an error.
 func (s *Session) Say(list ...diag.Diagnostic) (failed bool) {
-	counted := s.strictly(list)
+	counted := s.Strictly(list)
 	s.Report.Say(counted...)
 	return counted.HasError()
 }

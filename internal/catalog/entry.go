@@ -81,6 +81,11 @@ func (e Entry) Record(workspace, file string) (Record, bool) {
 // Has reports whether the Entry has a file.
 func (e Entry) Has(file string) bool { return e.view.Exists(e.Name + "/" + file) }
 
+// HasSourceHash reports whether the Entry's source.hash holds hash.
+func (e Entry) HasSourceHash(hash string) bool {
+	return e.Sum(SourceHashFile) == NewSourceHash(hash).Sum
+}
+
 // Stat returns a file's stamp, which is zero if there is no such file.
 func (e Entry) Stat(file string) snapshot.Stamp {
 	stamp, _ := e.view.Stat(e.Name + "/" + file)

@@ -27,6 +27,9 @@ func NewFile(name string, data []byte) File {
 	return File{Record{Name: name, Sum: digest.Of(data)}, func() ([]byte, error) { return data, nil }}
 }
 
+// NewSourceHash returns the source.hash file that holds hash.
+func NewSourceHash(hash string) File { return NewFile(SourceHashFile, []byte(hash+"\n")) }
+
 func (f File) mode() fs.FileMode {
 	if strings.Contains(f.Name, "/") { // only a native binary is in a subfolder
 		return 0o755

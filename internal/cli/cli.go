@@ -50,10 +50,7 @@ func Main(ctx context.Context, defaultRoot string, args []string) int {
 	run := &run{names: line.names, options: env.options(line, defaultRoot)}
 	run.output = env.output(line, run.options.Root)
 	run.report = report.New(run.output)
-	if run.options.Strict {
-		env.faults = env.faults.Strict()
-	}
-	if run.report.Say(env.faults...); run.report.Failed() {
+	if run.report.Say(run.options.Strictly(env.faults)...); run.report.Failed() {
 		return Failed
 	}
 

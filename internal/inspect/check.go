@@ -114,7 +114,7 @@ func (c *checker) checkEntries(ctx context.Context, names []string) {
 		c.Report.Fail(err)
 		return
 	}
-	present = slices.DeleteFunc(present, func(name string) bool { return !c.Catalog.Entry(name).Has(catalog.ManifestFile) })
+	present = slices.DeleteFunc(present, func(name string) bool { return !c.Catalog.View.Exists(name + "/" + catalog.ManifestFile) })
 	known := slices.Concat(present, slices.Collect(maps.Keys(c.expected)))
 	slices.Sort(known)
 	if known = slices.Compact(known); names == nil && known == nil && c.workspace == nil {
@@ -160,9 +160,8 @@ func (c *checker) readWorkspace() {
 		return
 	}
 	c.workspace = ws
-	faults := slices.Clone(ws.Faults)
+	sayErrors(c.Session, ws, ws.Programs)
 	for _, p := range ws.Programs {
-		faults = append(faults, p.Faults...)
 		for _, e := range p.Entries() {
 			if c.programs[e.Name] = p; p.Manifest != nil {
 				if _, written := c.Writes(p.Entry); written {
@@ -171,5 +170,4 @@ func (c *checker) readWorkspace() {
 			}
 		}
 	}
-	c.Say(slices.DeleteFunc(faults, func(d diag.Diagnostic) bool { return d.Severity != diag.Error })...)
 }

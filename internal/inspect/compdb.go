@@ -47,10 +47,14 @@ func CompDB(ctx context.Context, s *build.Session, names []string) {
 			s.Report.Fail(err)
 			for _, pkg := range r.Closure.Packages {
 				for _, source := range pkg.Sources() {
+					if listed[source] {
+						continue
+					}
+					listed[source] = true
 					if args, err := llvm.CompileCommand(ctx, r, pkg, source); err != nil {
 						s.Report.Fail(err)
-					} else if !listed[source] {
-						listed[source], commands = true, append(commands, compileCommand{root, filepath.Join(root, source), args})
+					} else {
+						commands = append(commands, compileCommand{root, filepath.Join(root, source), args})
 					}
 				}
 			}

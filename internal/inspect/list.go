@@ -52,12 +52,18 @@ func selectPrograms(s *build.Session, names []string) (*workspace.Workspace, []*
 		return nil, nil
 	}
 	programs, faults := ws.Select(names)
-	faults = append(faults, ws.Faults...)
+	s.Say(faults...)
+	sayErrors(s, ws, programs)
+	return ws, programs
+}
+
+// sayErrors reports what would stop a build of programs, but no warning or note.
+func sayErrors(s *build.Session, ws *workspace.Workspace, programs []*workspace.Program) {
+	faults := slices.Clone(ws.Faults)
 	for _, p := range programs {
 		faults = append(faults, p.Faults...)
 	}
 	s.Say(slices.DeleteFunc(faults, func(d diag.Diagnostic) bool { return d.Severity != diag.Error })...)
-	return ws, programs
 }
 
 func state(s *build.Session, ws *workspace.Workspace, hasher *sourcehash.Hasher, p *workspace.Program) (state report.State, why string) {
@@ -76,6 +82,10 @@ func state(s *build.Session, ws *workspace.Workspace, hasher *sourcehash.Hasher,
 	if !s.Catalog.Entry(p.Name).Has(catalog.ManifestFile) {
 		return report.NotBuilt, ""
 	}
+	native, hash := p.Has(workspace.Executable), ""
+	if native {
+		hash, _ = build.SourceHash(s, hasher, p)
+	}
 	for _, e := range p.Entries() {
 		entry := s.Catalog.Entry(e.Name)
 		switch {
@@ -91,10 +101,8 @@ func state(s *build.Session, ws *workspace.Workspace, hasher *sourcehash.Hasher,
 				return report.Stale, why
 			}
 		}
-		if p.Has(workspace.Executable) {
-			if hash, _ := build.SourceHash(s, hasher, p); entry.Sum(catalog.SourceHashFile) != digest.Of([]byte(hash+"\n")) {
-				return report.Stale, "source.hash changed"
-			}
+		if native && !entry.HasSourceHash(hash) {
+			return report.Stale, "source.hash changed"
 		}
 	}
 	return report.UpToDate, ""

@@ -5,6 +5,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -64,7 +65,7 @@ func (r *Reporter) Say(list ...diag.Diagnostic) {
 	defer r.mu.Unlock()
 	for _, d := range list {
 		r.failed = r.failed || d.Severity == diag.Error
-		if d.Output != "" && !r.first(d.Output) || d.Output == "" && !r.first(d.Error()) {
+		if !r.first(cmp.Or(d.Output, d.Error())) {
 			continue
 		}
 		r.stderr(r.render(d) + r.annotations(d))

@@ -118,12 +118,3 @@ func Unchanged(sightings []Sighting) (unchanged, lighter bool) {
 	}
 	return true, lighter
 }
-
-// Again returns a new View of the same root, which trusts the digests that this one does.
-func (v *View) Again() *View {
-	again := New(v.root, v.Index())
-	if len(again.known) == 0 {
-		again.known = v.known
-	}
-	return again
-}

@@ -81,20 +81,7 @@ type candidate struct {
 
 // candidates returns every clang in sight: those of unknown version, then the newest first.
 func (h *Host) candidates() (found []candidate) {
-	dirs := h.Env.dirs("PATH")
-	for _, parent := range append([]string{"/usr/lib", "/usr/lib64"}, homebrew...) {
-		entries, _ := h.Tools.List(parent)
-		for _, e := range entries {
-			if strings.HasPrefix(e.Name, "llvm") {
-				dirs = append(dirs, filepath.Join(parent, e.Name, "bin"))
-			}
-		}
-	}
-	if h.LLVM != "" {
-		dir, _ := filepath.Abs(h.LLVM)
-		dirs = []string{dir, filepath.Join(dir, "bin")}
-	}
-	for _, dir := range dirs {
+	for _, dir := range h.llvmDirs() {
 		entries, _ := h.Tools.List(dir)
 		for _, e := range entries {
 			suffix, ok := strings.CutPrefix(e.Name, clang)
@@ -112,6 +99,24 @@ func (h *Host) candidates() (found []candidate) {
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Or(b.major, 1<<20) - cmp.Or(a.major, 1<<20) })
 	return found
+}
+
+// llvmDirs returns the folders in which to look for clang.
+func (h *Host) llvmDirs() []string {
+	if h.LLVM != "" {
+		dir, _ := filepath.Abs(h.LLVM)
+		return []string{dir, filepath.Join(dir, "bin")}
+	}
+	dirs := h.Env.dirs("PATH")
+	for _, parent := range append([]string{"/usr/lib", "/usr/lib64"}, homebrew...) {
+		entries, _ := h.Tools.List(parent)
+		for _, e := range entries {
+			if strings.HasPrefix(e.Name, "llvm") {
+				dirs = append(dirs, filepath.Join(parent, e.Name, "bin"))
+			}
+		}
+	}
+	return dirs
 }
 
 func leadingNumber(s string) int {
